@@ -65,7 +65,7 @@ def without_weather(recipe):
 
 def with_asslar(recipe):
     if recipe["name"] == "kalkofen":
-        recipe["data"]["inputs"] = {"asslar": LAHN.recipe("asslar", True)["data"]["flow"]}
+        recipe["data"]["inputs"] = {"asslar": LAHN.recipe("asslar", split=1)["data"]["flow"]}
 
 
 CHANGES = {
@@ -91,7 +91,7 @@ CHANGES = {
 
 
 def recipe_of(river, changes=()):
-    recipe = deepcopy(DEFAULT) | GROUPS[river].recipe(river, validation=True)
+    recipe = deepcopy(DEFAULT) | GROUPS[river].recipe(river, split=1)
     for change in changes:
         change(recipe)
     return recipe

@@ -1,10 +1,11 @@
 """The default method on twelve real rivers, beside the best of the other tools.
 
-    python -m tests.benchmarks.rivers [--validation] [--rivers NAME ...] [--method RECIPE]
+    python -m tests.benchmarks.rivers [--validation [SPLIT]] [--rivers NAME ...] [--method RECIPE]
 
 Develop with `--validation`: it holds out the last years of each training period, and compares
-with the plain baseline fitted in the same run. Without it, the test years are scored against
-figures that were measured once.
+with the plain baseline fitted in the same run. `--validation 2` holds out the years before those,
+to show whether a gain lasts. Without either, the test years are scored against figures that were
+measured once.
 """
 
 import argparse
@@ -27,7 +28,8 @@ LEADS = [24, 48, 72]
 class Group:
     folder: str
     last_training_year: int
-    first_validation_year: int
+    first_validation_years: tuple[int, int]
+    """Of each split. The second ends where the first begins."""
     last_test_day: str
     forecast_file: str | None
     rivals: dict[str, tuple[float, float, float]]
@@ -37,7 +39,8 @@ class Group:
         forecast = self.forecast_file and DATA / self.folder / self.forecast_file.format(river)
         return DATA / self.folder / f"{river}.csv", forecast
 
-    def recipe(self, river, validation):
+    def recipe(self, river, split):
+        """Split 0 holds out the test years; 1 and 2 hold out validation years."""
         observed, forecast = self.files(river)
         columns = pd.read_csv(observed, index_col="date")
         weather = {"precipitation": "precip_mm", "temperature": "temp_c", "pet": "pet_mm"}
@@ -45,14 +48,11 @@ class Group:
             "flow": {"path": str(observed), "column": "flow_m3s", "unit": "m3/s"},
             "weather": {"path": str(observed)} | {k: v for k, v in weather.items() if v in columns},
         } | ({"forecast": {"path": str(forecast)}} if forecast else {})
-        last_year = self.last_training_year
-        held_out_from = self.first_validation_year if validation else last_year + 1
+        starts = self.last_training_year + 1, *self.first_validation_years
+        last_days = self.last_test_day, *(f"{year - 1}-12-31" for year in starts)
         periods = {
-            "train": [columns.index[0], f"{held_out_from - 1}-12-31"],
-            "test": [
-                f"{held_out_from}-01-01",
-                f"{last_year}-12-31" if validation else self.last_test_day,
-            ],
+            "train": [columns.index[0], last_days[split + 1]],
+            "test": [f"{starts[split]}-01-01", last_days[split]],
         }
         return {"name": river, "data": data, "periods": periods, "leads": LEADS}
 
@@ -62,7 +62,7 @@ class Group:
 LAHN = Group(
     "lahn",
     2013,
-    2011,
+    (2011, 2009),
     "2016-12-31",
     "ensemble.csv",
     {"asslar": (0.877, 0.696, 0.594), "kalkofen": (0.828, 0.837, 0.750)},
@@ -70,7 +70,7 @@ LAHN = Group(
 RESERVOIRS = Group(
     "reservoirs",
     2014,
-    2012,
+    (2012, 2010),
     "2017-12-27",
     "{}_gfs.csv",
     {"pensacola": (0.469, 0.512, 0.535), "detroit": (0.584, 0.680, 0.700)},
@@ -78,7 +78,7 @@ RESERVOIRS = Group(
 FRANCE = Group(
     "camels_fr",
     2014,
-    2010,
+    (2010, 2006),
     "2018-12-31",
     None,
     {
@@ -146,7 +146,16 @@ def line(cells, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--validation", action="store_true", help="leave the test years unseen")
+    parser.add_argument(
+        "--validation",
+        type=int,
+        choices=(1, 2),
+        nargs="?",
+        const=1,
+        default=0,
+        metavar="SPLIT",
+        help="leave the test years unseen",
+    )
     parser.add_argument("--rivers", nargs="+", choices=GROUPS, default=list(GROUPS))
     parser.add_argument("--method", default="default", help="a recipe to take the method from")
     parser.add_argument("--jobs", type=int)
