@@ -122,7 +122,9 @@ def grib2(
     if version:
         header["modelVersionDate"] = version
     _set(handle, header)
-    _set(handle, {"bitsPerValue": 16} | keys)
+    # A change of packing resets the precision, so it comes first.
+    packing = {"packingType": keys.pop("packingType", "grid_simple")}
+    _set(handle, packing | {"bitsPerValue": 16} | keys)
     return _finished(handle, values)
 
 

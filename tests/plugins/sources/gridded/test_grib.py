@@ -13,6 +13,10 @@ from tests.grib_files import SMALL, LatLon, ecmwf, grib2
 
 HERE = {"point": (30.5, 110.5)}
 NAN = float("nan")
+ROUNDING_PACKINGS = [
+    f"grid_{name}"
+    for name in ("simple", "ccsds", "complex", "complex_spatial_differencing", "jpeg")
+]
 
 
 def days(found):
@@ -271,9 +275,7 @@ def test_eccodes_shares_a_process_with_netcdf_and_arrow(write):
     subprocess.run([sys.executable, "-c", f"{code}; import netCDF4, pyarrow.parquet"], check=True)
 
 
-@pytest.mark.parametrize(
-    "packing", [f"grid_{name}" for name in ("simple", "ccsds", "complex", "jpeg", "ieee")]
-)
+@pytest.mark.parametrize("packing", [*ROUNDING_PACKINGS, "grid_ieee"])
 def test_days_that_share_their_headers_keep_their_own_dates_and_values(read, write, packing):
     amounts = np.random.default_rng(0).gamma(0.5, 9, (3, 2, 2, 12))
     path = write(
