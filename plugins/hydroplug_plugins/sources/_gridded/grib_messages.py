@@ -16,6 +16,8 @@ from hydroplug_plugins.sources._gridded.sampling import MOST_NODES, Sampler, pla
 _GAP_BYTES = 65_536
 _END_MARK = b"7777"
 _LOCAL_TEMPLATES = range(32_768, 65_535)
+_WIDTH_KEYS = ("bitsPerValue", "referenceForGroupWidths", "numberOfBitsUsedForTheGroupWidths")
+"""In complex packing, the first counts only the bits of each group's lowest value."""
 
 
 def message_spans(path: Path) -> list[tuple[int, int]]:
@@ -83,13 +85,16 @@ def values_at(message: cfgrib.Message, nodes: Integers) -> Floats:
 
 
 def packing_error(message: cfgrib.Message) -> float:
-    """ecCodes' figure is meaningless for a constant field, which is exact."""
-    handle = message.codes_id
-    if eccodes.codes_is_defined(handle, "packingError") and eccodes.codes_get_long(
-        handle, "bitsPerValue"
-    ):
+    """A constant field is exact, whatever its scale. ecCodes has a figure for few packings."""
+    handle, has, get = message.codes_id, eccodes.codes_is_defined, eccodes.codes_get_long
+    if not any(has(handle, key) and get(handle, key) for key in _WIDTH_KEYS):
+        return 0.0
+    if eccodes.codes_get_string(handle, "packingType") == "grid_ieee":
+        return 0.0
+    if has(handle, "packingError"):
         return float(eccodes.codes_get_double(handle, "packingError"))
-    return 0.0
+    step = 2.0 ** get(handle, "binaryScaleFactor") / 10.0 ** get(handle, "decimalScaleFactor")
+    return float(step / 2)
 
 
 def _grid(message: cfgrib.Message) -> Grid:

@@ -186,6 +186,24 @@ def test_repeats_must_agree(read, write, tmp_path):
     assert chosen["precipitation"].item() == pytest.approx(field[1, 1] + 1, abs=1e-3)
 
 
+@pytest.mark.parametrize("packing", ROUNDING_PACKINGS)
+def test_a_repeat_may_differ_by_its_packing_and_no_more(rain, packing):
+    field = np.linspace(0, 11, 12)
+    coarse = grib2(field, (0, 24), packingType=packing, bitsPerValue=4)
+    assert rain(grib2(field + 0.4, (0, 24)), coarse) == pytest.approx([5], abs=0.5)
+    with pytest.raises(DataError, match="disagree"):
+        rain(grib2(field + 0.6, (0, 24)), coarse)
+
+
+@pytest.mark.parametrize(
+    ("packing", "field"),
+    [*((packing, 3) for packing in ROUNDING_PACKINGS), ("grid_ieee", np.arange(12))],
+)
+def test_a_repeat_of_an_exact_field_may_not_differ(rain, packing, field):
+    with pytest.raises(DataError, match="disagree"):
+        rain(grib2(field + 0.1, (0, 24)), grib2(field, (0, 24), packingType=packing))
+
+
 @pytest.mark.parametrize("message", [ecmwf(1, 24), grib2(1, (0, 24))], ids=["1", "2"])
 @pytest.mark.parametrize(
     "damage",
