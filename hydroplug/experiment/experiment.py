@@ -18,6 +18,7 @@ from hydroplug.experiment.findings import collect_diagnostics, count_days, warn_
 from hydroplug.experiment.progress import Progress
 from hydroplug.learning.features import Features
 from hydroplug.learning.model import Stack
+from hydroplug.learning.track_record import TrackRecord, what_came
 from hydroplug.learning.training import StackTrainer, TrainingSet
 from hydroplug.operation.reference import reference_of
 from hydroplug.recipe import Recipe
@@ -86,7 +87,7 @@ class Experiment:
             cases = self._cases_of_both_periods()
             features = {stack.forcing.name: stack.features(cases) for stack in stacks}
             validation = self._observed({stack.forcing.name: table for stack, table in fitted})
-            predictions = self._test(stacks, cases, features)
+            predictions, track_records = self._test(stacks, cases, features)
             warn_of_no_skill(validation, self._notes)
             results = Results(
                 folder=self._workspace.folder,
@@ -100,6 +101,7 @@ class Experiment:
                 searches=searches,
                 diagnostics=collect_diagnostics(stacks, self._training, cases, self._notes),
                 model=self._model(stacks, pd.concat([validation, predictions])),
+                track_records=track_records,
                 rows=count_days(self._recipe, self._basin, validation, predictions, self._notes),
                 notes=self._notes,
                 timings=self._timings,
@@ -150,26 +152,26 @@ class Experiment:
 
     def _test(
         self, stacks: list[Stack], cases: Cases, features: dict[str, Features]
-    ) -> pd.DataFrame | None:
+    ) -> tuple[pd.DataFrame | None, dict[str, TrackRecord]]:
         periods = self._recipe.periods
         if periods.test is None:
-            return None
+            return None, {}
         wanted = in_period(cases, periods.test, periods.months)
-        predictions = self._observed(
-            {
-                stack.forcing.name: stack.table(
-                    stack.outlook(cases, wanted, features[stack.forcing.name])
-                )
-                for stack in stacks
-            }
-        )
+        came = what_came(self._basin.flow, cases)
+        tables, records = {}, {}
+        for stack in stacks:
+            name = stack.forcing.name
+            outlook = stack.outlook(cases, wanted, features[name])
+            records[name] = stack.track_record(outlook)
+            tables[name] = stack.table(outlook, stack.stretches(records[name], came))
+        predictions = self._observed(tables)
         scored = set(predictions.dropna(subset="observed_m3s")["lead_hours"])
         if unscored := [lead for lead in self._recipe.leads if lead not in scored]:
             raise DataError(
                 f"No day of periods.test has the flow and the inputs that {unscored[0]} h needs."
                 " Choose another period; `hydroplug check` shows what each source covers."
             )
-        return predictions
+        return predictions, records
 
     def _observed(self, tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
         return evaluation.with_observations(tables, self._basin.flow.to_series())

@@ -2,7 +2,7 @@
 
 An error is modelled as a scale, which depends on the situation, times a draw from the scaled
 errors of forecasts of a like size. So bands widen with the flow and with disagreement, take the
-skew that errors have at low or at high flow, and can't cross.
+skew that errors have at low or at high flow, and can't cross. Recent errors stretch the scale.
 """
 
 from dataclasses import asdict, dataclass
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from hydroplug.contracts import Floats, State
+from hydroplug.learning.adaptation import Adaptation
 from hydroplug.learning.design import Scaler
 from hydroplug.learning.features import Mask
 
@@ -90,9 +91,14 @@ class Distribution:
         return _between(np.array(probability), _LEVELS, self.shape.T)
 
 
-def fit_bands(situation: Situation, observed: Floats) -> State:
-    """The cases are in order of time. Later ones count more, as forecasts and gauges change."""
-    errors = observed - situation.forecast
+def fit_bands(daily: Situation, observed: Floats, delay: int) -> State:
+    """There is a case for each day, whose error, if it has one, is known `delay` days later.
+
+    Later ones count more, as forecasts and gauges change.
+    """
+    verified = np.isfinite(observed - daily.forecast)
+    situation = daily.take(verified)
+    errors = observed[verified] - situation.forecast
     signs = situation.signs_of_doubt()
     scaling = {
         "offsets": np.where(signs.any(axis=0), _SMALL_SHARE * signs.mean(axis=0), 1.0),
@@ -108,6 +114,14 @@ def fit_bands(situation: Situation, observed: Floats) -> State:
     scaled = errors / np.exp(terms @ weights)
     count = min(max(len(errors) // _CASES_PER_CLASS, 1), _MOST_CLASSES)
     classes = np.array_split(np.argsort(situation.forecast, kind="stable"), count)
+    class_forecasts = np.array([np.median(situation.forecast[rows]) for rows in classes])
+
+    adaptation = Adaptation.fit(delay, class_forecasts, [scaled[rows] for rows in classes])
+    by_day = np.full(len(observed), np.nan)
+    by_day[verified] = scaled
+    # The stretch has a noise of its own, for which the shapes must allow.
+    scaled /= adaptation.stretch(daily.forecast, by_day)[verified]
+
     recency = 0.5 ** (np.arange(len(errors))[::-1] / _HALF_LIFE_CASES)
     shapes = [
         np.quantile(scaled[rows], _LEVELS, weights=recency[rows], method="inverted_cdf")
@@ -115,15 +129,26 @@ def fit_bands(situation: Situation, observed: Floats) -> State:
     ]
     return scaling | {
         "weights": weights,
-        "class_forecasts": np.array([np.median(situation.forecast[rows]) for rows in classes]),
+        "class_forecasts": class_forecasts,
         "shapes": np.array(shapes),
+        "adaptation": asdict(adaptation),
     }
 
 
 def predict_bands(state: State, situation: Situation, lowest: float) -> Distribution:
-    scale = np.exp(_terms(situation, state) @ state["weights"])
     shape = _between(situation.forecast, state["class_forecasts"], state["shapes"])
-    return Distribution(situation.forecast, scale, shape, lowest)
+    return Distribution(situation.forecast, scale_of(state, situation), shape, lowest)
+
+
+def scale_of(state: State, situation: Situation) -> Floats:
+    return np.asarray(np.exp(_terms(situation, state) @ state["weights"]))
+
+
+def stretch_of(state: State, forecast: Floats, scale: Floats, observed: Floats) -> Floats:
+    """The factor by which each day's band is to be widened, given a case for each day."""
+    if state["adaptation"] is None:
+        return np.ones(len(forecast))
+    return Adaptation(**state["adaptation"]).stretch(forecast, (observed - forecast) / scale)
 
 
 def _between(at: Floats, knots: Floats, rows: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The fitted model. The test period and tomorrow's forecast both go through it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +11,9 @@ from hydroplug.contracts import Cases, DataError, Floats, PluginError, State
 from hydroplug.data.cases import complete
 from hydroplug.learning.design import Design
 from hydroplug.learning.features import Features, FeatureTable, compute_features, feature_of
-from hydroplug.learning.outlook import Bands, Outlook, by_issue_and_lead, tabulate
+from hydroplug.learning.outlook import Bands, Outlook, Stretch, by_issue_and_lead, tabulate
 from hydroplug.learning.stacking import combine, gather
+from hydroplug.learning.track_record import TrackRecord, record_of, stretch_from
 from hydroplug.recipe import Recipe
 from hydroplug.recipe.method import Forcing, LearnerEntry
 from hydroplug.registry import blame
@@ -33,6 +34,14 @@ class Stack:
     @property
     def lowest_flow(self) -> float:
         return float(self.state["lowest_flow"])
+
+    @property
+    def adapts(self) -> bool:
+        """Whether its bands follow its recent errors."""
+        return self.bands(self.recipe.leads[0]).flow["adaptation"] is not None
+
+    def bands(self, lead: int) -> Bands:
+        return Bands(**self.state["leads"][str(lead)]["bands"])
 
     def features(self, cases: Cases) -> Features:
         return compute_features(self.forcing, self.state["indices"], cases, self.recipe.lags)
@@ -76,14 +85,25 @@ class Stack:
             outlook.record(lead, rows, table.select(columns[lead]).values[usable], base, stack)
         return outlook
 
-    def table(self, outlook: Outlook, extremes: Sequence[Outlook] = ()) -> pd.DataFrame:
+    def track_record(self, outlook: Outlook) -> TrackRecord:
+        return {lead: record_of(outlook, lead, self.bands(lead)) for lead in outlook.leads}
+
+    def stretches(self, record: TrackRecord, came: xr.Dataset) -> dict[int, Stretch]:
+        return {
+            lead: stretch_from(rows, came, lead, self.bands(lead)) for lead, rows in record.items()
+        }
+
+    def table(
+        self, outlook: Outlook, stretches: Mapping[int, Stretch], extremes: Sequence[Outlook] = ()
+    ) -> pd.DataFrame:
         """Every model's forecasts as rows, the stack's with bands, chances and volumes."""
         return pd.concat(
             tabulate(
                 outlook,
                 lead,
                 np.isfinite(stack),
-                Bands(**self.state["leads"][str(lead)]["bands"]),
+                self.bands(lead),
+                stretches[lead],
                 self.lowest_flow,
                 self.recipe.data.thresholds,
                 extremes,

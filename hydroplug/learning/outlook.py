@@ -24,6 +24,9 @@ SECONDS_PER_DAY = 86_400
 FLOW_QUANTILES = {f"q{round(100 * p):02}_m3s": p for p in PROBABILITIES}
 VOLUME_QUANTILES = {f"volume_q{round(100 * p):02}_m3": p for p in PROBABILITIES}
 
+type Stretch = Mapping[str, Floats]
+"""For `flow` and `volume`, the factor that recent errors give to each issue day's band."""
+
 
 def chance_column(threshold: str) -> str:
     return f"p_above_{threshold}"
@@ -118,12 +121,16 @@ class Bands:
     members: int
     """How many ensemble members the forecasts had that these were calibrated on."""
 
+    def by_quantity(self) -> dict[str, State]:
+        return {"flow": self.flow} | ({} if self.volume is None else {"volume": self.volume})
+
 
 def tabulate(
     outlook: Outlook,
     lead: int,
     rows: Mask,
     bands: Bands,
+    stretch: Stretch,
     lowest_flow: float,
     thresholds: Mapping[str, float],
     extremes: Sequence[Outlook] = (),
@@ -141,14 +148,15 @@ def tabulate(
         shortage = np.sqrt(np.maximum((1 + 1 / members) / (1 + 1 / bands.members), 1))
 
     def distribution(
-        state: State, central: Situation, others: list[Situation], lowest: float
+        quantity: str, central: Situation, others: list[Situation], lowest: float
     ) -> Distribution:
         shifts = [np.abs(other.forecast - central.forecast)[rows] for other in others]
         extra = np.nan_to_num(np.max(shifts, axis=0)) if shifts else np.zeros(rows.sum())
-        return predict_bands(state, central.take(rows), lowest).widened(shortage, extra)
+        trained = predict_bands(bands.by_quantity()[quantity], central.take(rows), lowest)
+        return trained.widened(stretch[quantity][rows] * shortage, extra)
 
     flow = distribution(
-        bands.flow, outlook.flow(lead), [other.flow(lead) for other in extremes], lowest_flow
+        "flow", outlook.flow(lead), [other.flow(lead) for other in extremes], lowest_flow
     )
     of_stack = {name: flow.quantile(p) for name, p in FLOW_QUANTILES.items()}
     of_stack |= {
@@ -157,7 +165,7 @@ def tabulate(
     if bands.volume is not None:
         least = lowest_flow * lead / HOURS_PER_DAY * SECONDS_PER_DAY
         others = [other.volume(lead) for other in extremes]
-        volume = distribution(bands.volume, outlook.volume(lead), others, least)
+        volume = distribution("volume", outlook.volume(lead), others, least)
         of_stack["volume_m3"] = volume.centre
         of_stack |= {name: volume.quantile(p) for name, p in VOLUME_QUANTILES.items()}
 

@@ -5,12 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
-from hydroplug.contracts import BaseForecasts, Floats, MetaLearner, PluginError, State
+from hydroplug.contracts import (
+    HOURS_PER_DAY,
+    BaseForecasts,
+    Floats,
+    MetaLearner,
+    PluginError,
+    State,
+)
 from hydroplug.data.periods import MIN_TRAINING_DAYS
 from hydroplug.learning.features import Mask
 from hydroplug.learning.intervals import fit_bands
 from hydroplug.learning.outlook import Bands, Outlook, tabulate
+from hydroplug.learning.track_record import record_of, stretch_from
 from hydroplug.registry import blame
 
 
@@ -52,22 +61,27 @@ def fit_meta_learner(
 
 @dataclass(frozen=True)
 class Calibration:
-    """A stack's out-of-fold outlook beside what happened. Arrays are (issue, lead)."""
+    """A stack's out-of-fold outlook beside what happened."""
 
     outlook: Outlook
-    flow: Floats
-    volume: Floats
+    came: xr.Dataset
+    """As `what_came` gives it."""
     fold: np.ndarray
+    """(issue, lead)."""
+    days_late: int
+    """Of the flow."""
 
     def bands(self, lead: int, without_fold: int | None = None) -> Bands:
         column = self.outlook.leads.index(lead)
         rows = np.isfinite(self.outlook.stack[:, column]) & (self.fold[:, column] != without_fold)
-        volume = self.outlook.volume(lead)
-        summed = rows & np.isfinite(volume.forecast + self.volume[:, column])
+        flow, volume = (
+            np.where(rows, self.came[name].sel(lead=lead), np.nan) for name in ("flow", "volume")
+        )
+        summed, delay = self.outlook.volume(lead), lead // HOURS_PER_DAY + self.days_late
         return Bands(
-            flow=fit_bands(self.outlook.flow(lead).take(rows), self.flow[rows, column]),
-            volume=fit_bands(volume.take(summed), self.volume[summed, column])
-            if summed.sum() >= MIN_TRAINING_DAYS // 2
+            flow=fit_bands(self.outlook.flow(lead), flow, delay),
+            volume=fit_bands(summed, volume, delay)
+            if np.isfinite(summed.forecast + volume).sum() >= MIN_TRAINING_DAYS // 2
             else None,
             members=int(np.median(self.outlook.members[rows, column])),
         )
@@ -76,11 +90,13 @@ class Calibration:
         self, lead: int, lowest_flow: float, thresholds: Mapping[str, float]
     ) -> pd.DataFrame:
         """Each fold gets the bands that the other folds give."""
-        column = self.outlook.leads.index(lead)
-        rows, fold = np.isfinite(self.outlook.stack[:, column]), self.fold[:, column]
-        return pd.concat(
-            tabulate(
-                self.outlook, lead, rows & (fold == n), self.bands(lead, n), lowest_flow, thresholds
+        outlook, column = self.outlook, self.outlook.leads.index(lead)
+        rows, fold = np.isfinite(outlook.stack[:, column]), self.fold[:, column]
+        tables = []
+        for number in np.unique(fold[rows]):
+            bands, held_out = self.bands(lead, number), rows & (fold == number)
+            stretch = stretch_from(record_of(outlook, lead, bands), self.came, lead, bands)
+            tables.append(
+                tabulate(outlook, lead, held_out, bands, stretch, lowest_flow, thresholds)
             )
-            for n in np.unique(fold[rows])
-        )
+        return pd.concat(tables)

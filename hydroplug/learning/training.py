@@ -34,10 +34,11 @@ from hydroplug.data.periods import assign_folds, in_period, known_by, last_train
 from hydroplug.learning.examples import Material, choose_examples
 from hydroplug.learning.features import FeatureTable, Mask, cases_by_index, compute_features
 from hydroplug.learning.model import Stack, columns_by_lead
-from hydroplug.learning.outlook import SECONDS_PER_DAY, Outlook, by_issue_and_lead
+from hydroplug.learning.outlook import Outlook, by_issue_and_lead
 from hydroplug.learning.search import Search
 from hydroplug.learning.seeds import derive_seed
 from hydroplug.learning.stacking import Calibration, fit_meta_learner, gather
+from hydroplug.learning.track_record import what_came
 from hydroplug.learning.tuning import Tuning
 from hydroplug.recipe import Recipe
 from hydroplug.recipe.method import Forcing, IndexEntry
@@ -176,12 +177,11 @@ class StackTrainer:
     def finish(self) -> tuple[Stack, pd.DataFrame]:
         """The stack, and the table of its out-of-fold forecasts."""
         data, leads = self._data, self._recipe.leads
-        daily = on_valid_dates(data.basin.flow, data.cases)
         calibration = Calibration(
             self._outlook(),
-            by_issue_and_lead(daily, leads),
-            by_issue_and_lead(daily.cumsum("lead", skipna=False), leads) * SECONDS_PER_DAY,
+            what_came(data.basin.flow, data.cases),
             by_issue_and_lead(data.folds, leads),
+            data.cases.days_late.flow,
         )
         for lead in leads:
             self._leads[str(lead)]["bands"] = asdict(calibration.bands(lead))

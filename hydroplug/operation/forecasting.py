@@ -1,6 +1,7 @@
 """One morning's forecast, which says so if it is degraded or stale."""
 
 import calendar
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -20,7 +21,11 @@ from hydroplug.data.cases import (
 )
 from hydroplug.data.loading import load_basin
 from hydroplug.evaluation import with_observations
+from hydroplug.learning.features import Features
 from hydroplug.learning.model import Stack
+from hydroplug.learning.outlook import Stretch
+from hydroplug.learning.track_record import TrackRecord
+from hydroplug.operation.hindsight import look_back
 from hydroplug.operation.joining import in_training_shape
 from hydroplug.operation.plausibility import doubts_about
 from hydroplug.operation.stand_ins import StandIns
@@ -35,7 +40,11 @@ _RUNS_KEPT = 366 * DAY
 
 
 def issue_forecast(
-    stack: Stack, reference: State, issue_date: date | str | None, chart: str | Path | None
+    stack: Stack,
+    record: TrackRecord,
+    reference: State,
+    issue_date: date | str | None,
+    chart: str | Path | None,
 ) -> pd.DataFrame:
     recipe, notes = stack.recipe, Notes()
     if recipe.data.days_late.model_dump() != reference["days_late"]:
@@ -50,11 +59,15 @@ def issue_forecast(
         basin = replace(basin, forecast=basin.forecast.sel(issue=slice(issue - _RUNS_KEPT, None)))
     cases = build_cases(basin, recipe.leads, recipe.data.days_late, until=issue)
 
-    table, completed, faults = _forecast(stack, basin, cases, reference, leads)
+    features = stack.features(cases)
+    stretches, forgotten = look_back(
+        stack, record, reference["months"], basin.flow, cases, features
+    )
+    table, completed, faults = _forecast(stack, basin, cases, features, stretches, reference, leads)
     faults += _missing_members(stack, cases, table)
     faults += doubts_about(fresh, completed, reference, stack.forcing)
     is_stale = issue_date is None and issue.date() < date.today()
-    remarks = [*faults, *_context(stack, basin, issue, leads, issue_date is None)]
+    remarks = [*faults, *_context(stack, basin, issue, leads, issue_date is None), *forgotten]
 
     table = with_observations({stack.forcing.name: table}, basin.flow.to_series())
     statuses = [status for status, holds in ((DEGRADED, faults), (STALE, is_stale)) if holds]
@@ -102,7 +115,13 @@ def _leads_in_season(issue: pd.Timestamp, leads: tuple[int, ...], months: list[i
 
 
 def _forecast(
-    stack: Stack, basin: Basin, cases: Cases, reference: State, leads: list[int]
+    stack: Stack,
+    basin: Basin,
+    cases: Cases,
+    features: Features,
+    stretches: Mapping[int, Stretch],
+    reference: State,
+    leads: list[int],
 ) -> tuple[pd.DataFrame, Cases, list[str]]:
     """The backtest's own forecast if the inputs are whole, or else one from stand-ins.
 
@@ -110,11 +129,11 @@ def _forecast(
     """
     issue = cases.issues[-1]
     wanted = (cases.future["issue"] == issue) & cases.future["lead"].isin(leads)
-    whole = stack.table(stack.outlook(cases, wanted))
+    whole = stack.table(stack.outlook(cases, wanted, features), stretches)
     whole = whole[whole["model"] == STACK]
     if len(whole) == len(leads):
         return whole, cases, []
-    stand_ins = StandIns(stack, basin, cases, reference)
+    stand_ins = StandIns(stack, basin, cases, stretches, reference)
     completed = stand_ins.variants[0]
     table = pd.concat([whole, stand_ins.forecast(wanted)]).drop_duplicates("lead_hours")
     if not (lost := [lead for lead in leads if lead not in table["lead_hours"].to_numpy()]):
@@ -155,10 +174,7 @@ def _missing_members(stack: Stack, cases: Cases, table: pd.DataFrame) -> list[st
         return []
     counts = member_counts(cases).isel(issue=-1)
     for lead in table["lead_hours"]:
-        count, usual = (
-            int(counts.sel(lead=lead)),
-            stack.state["leads"][str(lead)]["bands"]["members"],
-        )
+        count, usual = int(counts.sel(lead=lead)), stack.bands(lead).members
         if 0 < count < usual:
             return [f"The forecast has only {count} of its {usual} members; the band is wider."]
     return []

@@ -3,7 +3,7 @@
 The forecast uses the best guesses. How far the others move it widens its band.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +14,7 @@ from hydroplug.contracts import HOURS_PER_DAY, Cases, DataError, State, area_mea
 from hydroplug.data.basin import Basin
 from hydroplug.data.cases import DAY, as_it_arrives, date_of_reading, member_counts, uses_forecast
 from hydroplug.learning.model import Stack
+from hydroplug.learning.outlook import Stretch
 from hydroplug.learning.targets import Target
 from hydroplug.recipe.method import STACK
 
@@ -27,9 +28,16 @@ type Guesses = tuple[float, float, float]
 class StandIns:
     """Completes the last issue day of some cases, or says what is missing for too long."""
 
-    def __init__(self, stack: Stack, basin: Basin, cases: Cases, reference: State) -> None:
+    def __init__(
+        self,
+        stack: Stack,
+        basin: Basin,
+        cases: Cases,
+        stretches: Mapping[int, Stretch],
+        reference: State,
+    ) -> None:
         self._stack, self._basin, self._given, self._reference = stack, basin, cases, reference
-        self._issue = cases.issues[-1]
+        self._issue, self._stretches = cases.issues[-1], stretches
         self.variants = [
             replace(
                 cases,
@@ -53,7 +61,7 @@ class StandIns:
     def forecast(self, wanted: xr.DataArray) -> pd.DataFrame:
         differing = self.variants if self.remarks else self.variants[:1]
         best, *extremes = (self._stack.outlook(cases, wanted) for cases in differing)
-        table = self._stack.table(best, extremes)
+        table = self._stack.table(best, self._stretches, extremes)
         return table[table["model"] == STACK]
 
     def _use_older_run(self) -> None:

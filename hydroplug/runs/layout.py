@@ -8,12 +8,13 @@ from uuid import uuid4
 
 from hydroplug.contracts import RunFolderError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 INFO = "run.json"
 """Written last: a folder that has it is a finished run."""
 RECIPE = "recipe.yaml"
 MODEL = "model/state.zip"
+TRACK_RECORD = "model/track_record.zip"
 FEATURES = "features.nc"
 REPORT = "report.html"
 DIAGNOSTICS = "diagnostics"
@@ -31,7 +32,15 @@ TABLES = (
     "thresholds",
     "volumes",
 )
-RESULTS = (INFO, RECIPE, FEATURES, REPORT, MODEL, *(f"{table}.csv" for table in TABLES))
+RESULTS = (
+    INFO,
+    RECIPE,
+    FEATURES,
+    REPORT,
+    MODEL,
+    TRACK_RECORD,
+    *(f"{table}.csv" for table in TABLES),
+)
 """The files at fixed names that a run may write."""
 
 

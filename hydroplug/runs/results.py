@@ -9,6 +9,7 @@ import pandas as pd
 from hydroplug.contracts import Cases, Diagnostic, Notes, Space, State
 from hydroplug.data.basin import Basin
 from hydroplug.learning.features import Features
+from hydroplug.learning.track_record import TrackRecord
 from hydroplug.recipe import Recipe
 
 
@@ -37,6 +38,8 @@ class Results:
     searches: Sequence[SearchRecord]
     diagnostics: Sequence[Diagnostic]
     model: State
+    track_records: Mapping[str, TrackRecord]
+    """By forcing, of the test period."""
     rows: Sequence[State]
     """How many days each period and lead used and dropped."""
     notes: Notes

@@ -166,8 +166,9 @@ class Run:
                 )
         model = self.load_model()
         stack = model.headline(self.load_recipe(changes))
+        record = model.track_records.get(stack.forcing.name, {})
         with one_thread():
-            return issue_forecast(stack, model.state["reference"], issue_date, chart)
+            return issue_forecast(stack, record, model.state["reference"], issue_date, chart)
 
     @cached_property
     def _model(self) -> StoredModel:

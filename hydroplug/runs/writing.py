@@ -34,7 +34,7 @@ def write_results(folder: Path, results: Results, registry: Registry) -> dict[st
         encoding={name: {"zlib": True, "complevel": 1} for name in features},
     )
     write_recipe(folder, results.recipe, results.folder)
-    StoredModel(folder, results.model).write()
+    StoredModel(folder, results.model, results.track_records).write()
     info = _info(results, registry) | {"diagnostics": _write_diagnostics(folder, results)}
     write_info(folder, info)
     return info

@@ -25,7 +25,7 @@ def river(cases, seed):
     return situation, forecast + spread * noise
 
 
-BANDS = fit_bands(*river(5000, seed=0))
+BANDS = fit_bands(*river(5000, seed=0), delay=1)
 
 
 def test_quantiles_hold_at_low_and_high_flow_and_at_low_and_high_spread():
@@ -52,7 +52,7 @@ def snowy_river(cases, columns, seed):
 
 
 def test_a_feature_that_tells_of_large_errors_widens_the_band():
-    bands = fit_bands(*snowy_river(3000, 3, seed=0))
+    bands = fit_bands(*snowy_river(3000, 3, seed=0), delay=1)
     situation, observed = snowy_river(20_000, 3, seed=1)
     inside, snow = coverage(bands, situation, observed), situation.features[:, 0]
     assert [inside[snow < 220].mean(), inside[snow > 380].mean()] == pytest.approx(
@@ -61,7 +61,7 @@ def test_a_feature_that_tells_of_large_errors_widens_the_band():
 
 
 def test_more_features_than_cases_do_not_make_the_band_too_narrow():
-    bands = fit_bands(*snowy_river(400, 1000, seed=0))
+    bands = fit_bands(*snowy_river(400, 1000, seed=0), delay=1)
     assert coverage(bands, *snowy_river(5000, 1000, seed=1)).mean() == pytest.approx(0.9, abs=0.03)
 
 
@@ -81,7 +81,7 @@ def test_quantiles_never_cross_nor_go_below_the_lowest_flow(values):
 
 def test_a_river_that_never_flows_gets_a_band_of_no_width():
     dry = Situation(*np.zeros((5, 600)), np.zeros((600, 2)))
-    distribution = predict_bands(fit_bands(dry, np.zeros(600)), dry, lowest=0)
+    distribution = predict_bands(fit_bands(dry, np.zeros(600), 1), dry, lowest=0)
     assert not distribution.widened(np.ones(600), np.zeros(600)).quantile(0.95).any()
 
 
@@ -89,7 +89,7 @@ def test_later_errors_count_more_than_earlier_ones():
     steady = Situation(*np.ones((5, 240)), np.ones((240, 1)))
     errors = np.linspace(-1, 1, 240)
     after_rise, after_fall = (
-        predict_bands(fit_bands(steady, 1 + order), steady, -np.inf).quantile(0.5)[0]
+        predict_bands(fit_bands(steady, 1 + order, 1), steady, -np.inf).quantile(0.5)[0]
         for order in (errors, errors[::-1])
     )
     assert after_rise > 1 > after_fall

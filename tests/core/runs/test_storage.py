@@ -88,12 +88,13 @@ def flip_a_byte(content):
     [
         (
             "run.json",
-            lambda text: text.replace(b'"format_version": 1', b'"format_version": 99'),
+            lambda text: text.replace(b'"format_version": ', b'"format_version": 99'),
             "Upgrade",
         ),
         ("run.json", lambda text: text[:50], "damaged"),
         ("model/state.zip", lambda content: content[:-100], "damaged"),
         ("model/state.zip", flip_a_byte, "damaged"),
+        ("model/track_record.zip", lambda content: content[:-100], "damaged"),
         ("recipe.yaml", lambda text: text.replace(b"name: ridge", b"name: other"), "Undo the edit"),
     ],
 )
