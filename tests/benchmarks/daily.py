@@ -15,6 +15,12 @@ from tests.benchmarks.startup import BASELINE, seconds
 DAY = pd.Timedelta(days=1)
 
 
+def held_by_lead(table, truth):
+    rows = table.assign(came=truth.reindex(table["valid_date"]).to_numpy()).dropna(subset="came")
+    rows["held"] = rows["came"].between(rows["q05_m3s"], rows["q95_m3s"])
+    return rows.groupby("lead_hours")["held"]
+
+
 def main(folder):
     run = hydroplug.open_run(folder)
     headline = run.predictions["forcing"].iloc[0]
@@ -44,10 +50,12 @@ def main(folder):
     print(
         f"A tenth of readings lost: {(time.perf_counter() - began) / len(mornings):.2f} s a morning"
     )
-    came = truth.reindex(table["valid_date"]).to_numpy()
-    held = ((table["q05_m3s"] <= came) & (came <= table["q95_m3s"]))[np.isfinite(came)]
-    for lead, inside in held.groupby(table["lead_hours"].to_numpy()[np.isfinite(came)]):
-        print(f"  {lead} h: the 5-95% band held on {inside.mean():.0%} of {len(inside)} mornings")
+    nothing_lost = held_by_lead(backtest[backtest["issue_date"].isin(mornings)], truth).mean()
+    for lead, inside in held_by_lead(table, truth):
+        print(
+            f"  {lead} h: the 5-95% band held on {inside.mean():.0%} of {len(inside)} mornings,"
+            f" and on {nothing_lost[lead]:.0%} of them with nothing lost"
+        )
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@
 
 Develop with `--validation`: it holds out the last years of each training period, and compares
 with the plain baseline fitted in the same run. `--validation 2` holds out the years before those,
-to show whether a gain lasts. Without either, the test years are scored against figures that were
-measured once.
+to show whether a gain lasts, and 3 goes back once more, leaving only one to four years to train on.
+Without the option, the test years are scored against figures that were measured once.
 """
 
 import argparse
@@ -28,8 +28,8 @@ LEADS = [24, 48, 72]
 class Group:
     folder: str
     last_training_year: int
-    first_validation_years: tuple[int, int]
-    """Of each split. The second ends where the first begins."""
+    first_validation_years: tuple[int, int, int]
+    """Of each split. Each ends where the one before it begins."""
     last_test_day: str
     forecast_file: str | None
     rivals: dict[str, tuple[float, float, float]]
@@ -40,7 +40,7 @@ class Group:
         return DATA / self.folder / f"{river}.csv", forecast
 
     def recipe(self, river, split):
-        """Split 0 holds out the test years; 1 and 2 hold out validation years."""
+        """Split 0 holds out the test years; 1 to 3 hold out validation years."""
         observed, forecast = self.files(river)
         columns = pd.read_csv(observed, index_col="date")
         weather = {"precipitation": "precip_mm", "temperature": "temp_c", "pet": "pet_mm"}
@@ -62,7 +62,7 @@ class Group:
 LAHN = Group(
     "lahn",
     2013,
-    (2011, 2009),
+    (2011, 2009, 2008),
     "2016-12-31",
     "ensemble.csv",
     {"asslar": (0.877, 0.696, 0.594), "kalkofen": (0.828, 0.837, 0.750)},
@@ -70,7 +70,7 @@ LAHN = Group(
 RESERVOIRS = Group(
     "reservoirs",
     2014,
-    (2012, 2010),
+    (2012, 2010, 2008),
     "2017-12-27",
     "{}_gfs.csv",
     {"pensacola": (0.469, 0.512, 0.535), "detroit": (0.584, 0.680, 0.700)},
@@ -78,7 +78,7 @@ RESERVOIRS = Group(
 FRANCE = Group(
     "camels_fr",
     2014,
-    (2010, 2006),
+    (2010, 2006, 2003),
     "2018-12-31",
     None,
     {
@@ -149,7 +149,7 @@ def main():
     parser.add_argument(
         "--validation",
         type=int,
-        choices=(1, 2),
+        choices=(1, 2, 3),
         nargs="?",
         const=1,
         default=0,
