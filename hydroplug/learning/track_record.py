@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
@@ -25,11 +26,13 @@ def what_came(flow: xr.DataArray, cases: Cases) -> xr.Dataset:
 
 def record_of(outlook: Outlook, lead: int, bands: Bands) -> pd.DataFrame:
     situations = {"flow": outlook.flow(lead), "volume": outlook.volume(lead)}
+    rows = np.isfinite(situations["flow"].forecast)
     columns = {}
     for name, state in bands.by_quantity().items():
-        columns[name] = situations[name].forecast
-        columns[f"{name}_scale"] = scale_of(state, situations[name])
-    return pd.DataFrame(columns, outlook.issues).reindex(columns=COLUMNS).dropna(subset="flow")
+        situation = situations[name].take(rows)
+        columns[name] = situation.forecast
+        columns[f"{name}_scale"] = scale_of(state, situation)
+    return pd.DataFrame(columns, outlook.issues[rows]).reindex(columns=COLUMNS)
 
 
 def stretch_from(record: pd.DataFrame, came: xr.Dataset, lead: int, bands: Bands) -> Stretch:
